@@ -303,17 +303,14 @@ describe.concurrent('drift', () => {
     const spec = { syncPolicy: { automated: { selfHeal: true } } };
     const app = await lab.app('heal', { manifests: [configMap('settings', { tier: 'bronze' })], spec });
     await app.healthy();
-    for (const heals of [1, 2, 3]) {
+    const settings = { kind: 'ConfigMap', namespace: app.target, name: 'settings' };
+    const heals = async () => (await app.healthy()).status?.operationState?.operation?.sync?.autoHealAttemptsCount ?? 0;
+    // While its cache lags, Argo CD also heals what it has just applied, so its count can run ahead of the edits.
+    while ((await heals()) < 3) {
       await lab.kubectl('patch', 'configmap', 'settings', '-n', app.target, '-p', '{"data":{"tier":"gold"}}');
-      await app.until(
-        `healed ${heals} times`,
-        ({ status }) =>
-          status?.operationState?.operation?.sync?.autoHealAttemptsCount === heals &&
-          status.operationState.phase === 'Succeeded' &&
-          status.sync?.status === 'Synced',
-      );
+      await waitFor('the edit to be undone', async () => (await lab.kube.get(settings)).data.tier === 'bronze');
     }
-    await expectFault(app, 'drift.other-writer', '`settings`', 'self-heal has run 3 times');
+    await expectFault(app, 'drift.other-writer', '`settings`', `self-heal has run ${await heals()} times`);
   });
 
   test('a CRD whose `false` the API server drops', async () => {
