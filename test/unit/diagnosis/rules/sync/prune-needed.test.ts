@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { adviceOf, buttonsOf, examine, expectCause, expectNoFinding, operation } from '../../kit/index.js';
-import { READY, resourceOf, workload } from '../../kit/objects.js';
+import { ownedBy, pod, READY, replicaSet, resourceOf, workload } from '../../kit/objects.js';
 import { entry, gone, outOfSync } from '../../kit/syncs.js';
 
 const kept = entry('flags', { status: 'Synced' });
@@ -37,15 +37,56 @@ test('an app with something else to apply needs more than a prune', async () => 
   expectNoFinding(diagnosis, 'sync.prune-needed');
 });
 
-test.for([
-  ['a pod still reads it', 'old', false, false],
-  ['the pods read another', 'new', false, true],
-  ['the pods that read it are pruned too', 'old', true, true],
-] as const)('the command to prune depends on who needs the object: %s', async ([, name, requiresPruning, isGiven]) => {
-  const podSpec = { containers: [{ name: 'app', image: 'web:1', envFrom: [{ configMapRef: { name } }] }] };
-  const objects = workload('Deployment', 'web', { state: READY, podSpec });
-  const web = resourceOf(objects[0], { status: requiresPruning ? 'OutOfSync' : 'Synced', requiresPruning });
-  const diagnosis = await examine(outOfSync({}, { resources: [gone, kept, web] }), { objects });
-  const advice = adviceOf(expectCause(diagnosis, 'sync.prune-needed'));
-  expect([advice.includes('--prune'), advice.includes('Pods still use ConfigMap `old`')]).toEqual([isGiven, !isGiven]);
+describe('the advice depends on who needs the object', () => {
+  const reading = (name: string) => ({
+    containers: [{ name: 'app', image: 'web:1', envFrom: [{ configMapRef: { name } }] }],
+  });
+
+  async function adviceFor(objects, resource = {}, status = {}) {
+    const own = resourceOf(objects[0], { status: 'Synced', ...resource });
+    const diagnosis = await examine(outOfSync({}, { resources: [gone, kept, own], ...status }), { objects });
+    return adviceOf(diagnosis.findings.find(({ rule }) => rule === 'sync.prune-needed'));
+  }
+
+  test.for([
+    ['Deployment', 1],
+    ['Deployment', 0],
+    ['CronJob', 0],
+  ] as const)('a %s with %i pods whose template reads it', async ([kind, pods]) => {
+    const advice = await adviceFor(workload(kind, 'web', { state: READY, pods, podSpec: reading('old') }));
+    expect(advice).toContain('Put ConfigMap `old` back in Git');
+    expect(advice).toContain(`no pod of ${kind} \`web\` could start`);
+    expect(advice).not.toContain('--prune');
+  });
+
+  test('an old pod of an unfinished rollout', async () => {
+    const objects = workload('Deployment', 'web', { state: READY, podSpec: reading('new') });
+    const earlier = replicaSet(objects[0], 1);
+    const old = pod(
+      'web-old',
+      { state: READY, podSpec: reading('old') },
+      { ...ownedBy(earlier), labels: { app: 'web' } },
+    );
+    const advice = await adviceFor([...objects, earlier, old]);
+    expect(advice).toContain('Pods of Deployment `web` still use ConfigMap `old`');
+    expect(advice).not.toContain('--prune');
+  });
+
+  test('a workload that the sync applies only after the confirmation', async () => {
+    const operationState = operation('Running', 'Waiting for pruning confirmation of v1/ConfigMap/old');
+    const objects = workload('Deployment', 'web', { state: READY, podSpec: reading('old') });
+    const advice = await adviceFor(objects, { status: 'OutOfSync' }, { operationState });
+    expect(advice).toContain('First check that in Git, Deployment `web` can do without ConfigMap `old`');
+    expect(advice).toContain('confirm-deletion');
+  });
+
+  test.for([
+    ['the pods read another', 'Deployment', 'new', 1, {}],
+    ['the pods that read it are pruned too', 'Deployment', 'old', 1, { status: 'OutOfSync', requiresPruning: true }],
+    ['the Job that read it has no pod left', 'Job', 'old', 0, {}],
+  ] as const)('nobody, as %s', async ([, kind, name, pods, resource]) => {
+    const advice = await adviceFor(workload(kind, 'web', { state: READY, pods, podSpec: reading(name) }), resource);
+    expect(advice).toContain('--prune');
+    expect(advice).not.toContain('`web`');
+  });
 });
