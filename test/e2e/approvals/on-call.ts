@@ -64,6 +64,7 @@ export class OnCall {
   async waitingApp(base: string, options: AppOptions = {}): Promise<App> {
     const app = await this.lab.app(base, { manifests: [settings('1')], ...options });
     await app.sync();
+    await app.healthy();
     await app.commit([settings('2')]);
     await app.outOfSync();
     return app;

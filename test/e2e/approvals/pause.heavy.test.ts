@@ -65,7 +65,8 @@ async function diagnosisOf(app: App, account: BotAccount) {
 
 function fixOnceBroken(app: App, account: BotAccount, id: RegExp) {
   const find = async () => (await diagnosisOf(app, account)).findings[0]?.fixes.find((fix) => id.test(fix.id ?? ''));
-  return waitFor(`a fix for ${app.name}`, find, { everyMs: 2000 });
+  const explain = async () => JSON.stringify([(await diagnosisOf(app, account)).findings, (await app.get()).status]);
+  return waitFor(`a fix for ${app.name}`, find, { everyMs: 2000, explain });
 }
 
 describe.concurrent('a release that breaks an auto-synced app', { timeout: 300_000 }, () => {
@@ -132,10 +133,12 @@ describe.concurrent('a release that breaks an auto-synced app', { timeout: 300_0
     const [repo, account] = await Promise.all([lab.repo(FILES), lab.botAccount({ patch: true })]);
     const apps = await Promise.all([
       childApp(lab, repo, {}, isOld() ? {} : { syncPolicy: { automated: { enabled: true } } }),
-      childApp(lab, repo, { syncPolicy: { syncOptions: ['Replace=true'] } }),
+      childApp(lab, repo),
       generatedApp(lab, repo),
     ]);
-    await Promise.all(apps.map((app) => app.healthy()));
+    await Promise.all([...apps, apps[1].parent].map((app) => app.healthy()));
+    // Only now, as a parent that replaces its child also erases the child's history.
+    await apps[1].parent.patch({ spec: { syncPolicy: { syncOptions: ['Replace=true'] } } });
     await breakImage(apps[0]);
     await Promise.all(apps.map((app) => app.refresh()));
     const fixes = await Promise.all(apps.map((app) => fixOnceBroken(app, account, /^pause-rollback/)));

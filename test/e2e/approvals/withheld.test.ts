@@ -157,10 +157,11 @@ describe.concurrent('a fix is text, with the reason', () => {
   it('where a sync would fail again for the reason just diagnosed', async () => {
     const app = await lab.app('doomed', { manifests: [settings('1')] });
     await app.sync();
+    await app.healthy();
     await app.commit([settings('1'), configMap('Not_A_Name')]);
     await app.sync();
     await lab.kubectl('patch', 'configmap/settings', '-n', app.target, '-p', '{"data":{"release":"9"}}');
-    await app.refresh();
+    await app.until('seen to differ', ({ status }) => status?.resources?.every((each) => each.status === 'OutOfSync'));
     await expectText(app, /It would fail: .*Not_A_Name/);
   });
 
@@ -255,6 +256,7 @@ describe.concurrent('whichever rule offers it, the policy withholds', () => {
 it("lists what a sync would create and change, from Argo CD's API", async () => {
   const app = await lab.app('preview', { manifests: [settings('1'), configMap('same')] });
   await app.sync();
+  await app.healthy();
   await app.commit([settings('2'), configMap('same'), service('web'), secret('key', { token: 'hunter2hunter2' })]);
   const { message, confirmation } = await onCall.offer(app, 'approve:sync');
   expect(message.plain.replaceAll('`', '')).toContain(

@@ -31,6 +31,7 @@ export async function startArgo(host: Host, kube: Kube): Promise<number> {
       KUBECONFIG: kube.cluster.kubeconfig,
       ARGOCD_FAKE_IN_CLUSTER: 'true',
       ARGOCD_GPG_ENABLED: 'false',
+      ARGOCD_CLUSTER_CACHE_EVENTS_PROCESSING_INTERVAL: process.env.ARGOCD_CACHE_LAG,
       ARGOCD_TLS_DATA_PATH: host.folder('argocd', 'tls'),
       ARGOCD_SSH_DATA_PATH: host.folder('argocd', 'ssh'),
       ARGOCD_PLUGINSOCKFILEPATH: host.folder('argocd', 'plugins'),
