@@ -1,11 +1,13 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { pipeline } from 'node:stream';
+import { Queue } from 'bullmq';
 import { expect, onTestFinished, test } from 'vitest';
+import { redisKey } from '../../src/store/store.js';
 import { useEnvironment } from '../support/environment.js';
 import { deployment, waitFor } from '../support/lab/index.js';
 
-const { lab, slack, startBot, startValkey } = useEnvironment();
+const { lab, slack, startApiProxy, startBot, startSlack, startValkey } = useEnvironment();
 
 async function brokenApp(gitUrl: string) {
   const repo = await lab.repo({ 'app/manifests.yaml': [deployment('web')] });
@@ -54,4 +56,33 @@ test('a host that hangs holds up no other, and a job that was reading Git when t
   await bot.restart('kill');
   await slack.waitForThread({ text: [hung.name, 'the bot stopped while it read this'] });
   await slack.waitForThread({ text: [hung.name, hung.guilty.slice(0, 7), 'Update the manifests'] });
+});
+
+test('the thread gets its commit although the API server throttles the first search for it', async () => {
+  const [workspace, valkey, proxy, app] = await Promise.all([
+    startSlack(),
+    startValkey(),
+    startApiProxy(),
+    brokenApp(lab.state.gitUrl),
+  ]);
+  const env = {
+    KUBECONFIG: proxy.kubeconfig,
+    REDIS_URL: valkey.url,
+    REPO_URLS: `${lab.state.gitUrl}/*`,
+    REPO_CACHE_DIR: lab.scratch(),
+  };
+  await startBot({ slack: workspace, env });
+  const queue = new Queue('git', { connection: { url: valkey.url }, prefix: redisKey('queue') });
+  onTestFinished(() => queue.close());
+
+  await queue.pause();
+  await workspace.member.command(`diagnose ${app.name}`);
+  await workspace.waitForThread({ text: [app.name, 'Looking for the commit in Git'] });
+  proxy.answer(429);
+  await queue.resume();
+  await waitFor('the search to be put off', () => queue.getDelayedCount());
+  await proxy.recover();
+
+  const line = await workspace.waitForThread({ text: [app.name, app.guilty.slice(0, 7), 'Update the manifests'] });
+  expect(line.threadText).not.toContain('throttling');
 });

@@ -6,7 +6,18 @@ import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { diagnoseWithCli, runCli } from '../support/cli.js';
 import { useEnvironment } from '../support/index.js';
-import { configMap, daemonSet, hook, job, merge, statefulSet, waitFor } from '../support/lab/index.js';
+import {
+  configMap,
+  daemonSet,
+  deployment,
+  hook,
+  job,
+  merge,
+  secret,
+  statefulSet,
+  waitFor,
+} from '../support/lab/index.js';
+import type { Behaviour } from '../support/lab/kubelet/behaviour.js';
 import { edited, HELM, KUSTOMIZE, VALUES, web, yaml } from './monorepo.js';
 
 const { lab, slack, startBot } = useEnvironment();
@@ -168,6 +179,31 @@ test.concurrent.for(Object.entries(INCIDENTS))(
     ).toContain('web:1.4.9');
   },
 );
+
+test('a release is only a suspect where a password may have been rotated under its old pods', async () => {
+  const release = (cacheSize: string, behave?: Behaviour) => {
+    const env = [
+      { name: 'AUTH_CACHE', value: cacheSize },
+      { name: 'DB_PASSWORD', valueFrom: { secretKeyRef: { name: 'database', key: 'password' } } },
+    ];
+    return [deployment('web', { container: { env }, behave })];
+  };
+  const target = await lab.namespace();
+  await lab.kube.create(secret('database', { password: 'rotated-last-night' }, { namespace: target }));
+  const [app, { kubeconfig }] = await Promise.all([
+    lab.app('shop', { manifests: release('5'), target, automated: true }),
+    lab.botAccount(),
+  ]);
+  await app.healthy();
+  const commit = await app.commit(release('9', { exit: 1, logs: 'FATAL: password authentication failed\n' }));
+  await app.health('Degraded');
+
+  const { findings } = await diagnoseWithCli([app.name, '--kubeconfig', kubeconfig, '--repo', app.repo.dir]);
+  expect(findings[0]?.cause).toContain('password authentication failed');
+  expect(findings[0]?.culprit).toBeUndefined();
+  expect(findings[0]?.suspects).toMatchObject([{ commit }]);
+  expect(findings[0]?.fixes.filter(({ patch }) => patch)).toEqual([]);
+});
 
 async function startOwnBot(urls = `${lab.state.gitUrl}/*`) {
   const bot = await startBot({
