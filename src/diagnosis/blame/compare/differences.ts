@@ -155,33 +155,42 @@ function compareFields(before: Side | undefined, after: Side | undefined, outer?
   const isUnit = !isKept && outer !== id && (!outer || own.field.type !== 'key');
   const block = isUnit ? here : outer;
   const none = new Map<string, Field>();
-  const inChildren = pair(before?.field.children ?? none, after?.field.children ?? none, isRenamed).flatMap(
-    ([was, is]): Found[] => {
-      const [old, now] = [childOf(before, was), childOf(after, is)];
-      if (!old || !now || was === is || now.field.type !== 'key') return compareFields(old, now, block);
-      const renamed = [id, ...now.place.path].join('\0');
-      const places = [firstValue(old).place, firstValue(now).place];
-      return [
-        { path: now.place.path, before: was, after: is, type: 'name', places, block: renamed },
-        ...compareFields(old, undefined, renamed),
-        ...compareFields(undefined, now, renamed),
-      ];
-    },
-  );
+  const [had, has] = [before?.field.children ?? none, after?.field.children ?? none];
+  // A pod's only container is the same one under any name.
+  const isOnlyContainer = path.at(-1) === 'containers' && had.size === 1 && has.size === 1;
+  const inChildren = pair(had, has, isOnlyContainer ? () => true : isRenamed).flatMap(([was, is]): Found[] => {
+    const [old, now] = [childOf(before, was), childOf(after, is)];
+    if (!old || !now || was === is || now.field.type !== 'key') return compareFields(old, now, block);
+    const renamed = [id, ...now.place.path].join('\0');
+    const places = [firstValue(old).place, firstValue(now).place];
+    return [
+      { path: now.place.path, before: was, after: is, type: 'name', places, block: renamed },
+      ...compareFields(old, undefined, renamed),
+      ...compareFields(undefined, now, renamed),
+    ];
+  });
   const isSameValue = before?.field.value === after?.field.value && (isKept || own.field.type !== 'entry');
   const hasOwnValue = [before, after].some((side) => side?.field.value !== undefined && !side.field.children);
   const shows = !isSameValue && (hasOwnValue || inChildren.length === 0);
   return shows ? [valueDifference(before, after, own, block ?? here), ...inChildren] : inChildren;
 }
 
-function isRenamedObject(before: KubeObject, after: KubeObject): boolean {
-  return before.kind === after.kind && isRenamed(fieldsOf(before), fieldsOf(after), true);
+const KEEP_RUNNING = ['Deployment', 'StatefulSet', 'DaemonSet', 'Rollout'];
+
+/** A workload's name is also in its labels and its container. Where one went and one came, the second replaces the first. */
+function renameCheck(old: Map<string, KubeObject>, now: Map<string, KubeObject>) {
+  const hasOnlyOne = (own: typeof old, other: typeof old, kind: string): boolean =>
+    [...own].filter(([id, object]) => object.kind === kind && !other.has(id)).length === 1;
+  const replaced = KEEP_RUNNING.filter((kind) => hasOnlyOne(old, now, kind) && hasOnlyOne(now, old, kind));
+  return (before: KubeObject, after: KubeObject): boolean =>
+    before.kind === after.kind &&
+    (replaced.includes(after.kind ?? '') || isRenamed(fieldsOf(before), fieldsOf(after), true));
 }
 
 /** The objects that came, went or changed. Its time grows in line with their size. */
 export function compareRenders(before: KubeObject[], after: KubeObject[]): ObjectChange[] {
   const [old, now] = [byId(before), byId(after)];
-  return pair(old, now, isRenamedObject).flatMap(([oldId = '', id = '']): ObjectChange[] => {
+  return pair(old, now, renameCheck(old, now)).flatMap(([oldId = '', id = '']): ObjectChange[] => {
     const [was, is] = [old.get(oldId), now.get(id)];
     const own = is ?? was;
     if (!own || isDeepStrictEqual(was, is)) return [];

@@ -1,6 +1,8 @@
 import type { KubeObject } from '../../../model/kube.js';
 import type { Render } from '../../../model/render.js';
+import { isRollout, roleOf } from '../../facts/kinds.js';
 import { type Difference, differencesBetween, sharesPlaceWith } from '../compare/differences.js';
+import { hasToken } from '../compare/error-names.js';
 import { type Fault, valuesAsText } from '../compare/fault.js';
 import { containerIn } from '../compare/naming.js';
 import { isImage, isLogLevel, isSetting } from '../compare/settings.js';
@@ -35,6 +37,20 @@ const isInProbe = ({ path }: Difference): boolean => path.some((key) => key.ends
 const runsFirst = ({ object, path }: Difference): boolean => object.kind === 'Job' || path.includes('initContainers');
 const tagOf = (image = ''): string => image.slice(image.lastIndexOf(':') + 1);
 
+/**
+ * A renamed workload is undone whole, with what follows its new name and labels. Half undone, it would meet the earlier
+ * workload with another selector, which cannot change, or leave a Service that selects nothing.
+ */
+function followsRename(own: Difference[], ofCommit: Difference[]): (each: Difference) => boolean {
+  const renamed = own.filter(({ object, oldName }) => oldName && (roleOf(object) === 'workload' || isRollout(object)));
+  const isOfRenamed = ({ object }: Difference): boolean =>
+    renamed.some((each) => each.object.kind === object.kind && each.object.name === object.name);
+  const names = ofCommit.filter((each) => isOfRenamed(each) && each.path.includes('metadata'));
+  return (each) =>
+    isOfRenamed(each) ||
+    names.some(({ before, after }) => hasToken(each.before, before) && hasToken(each.after, after));
+}
+
 interface Terms {
   /** Nothing points at one setting, so the container goes back to an image and settings that have run together. */
   isWholeRelease: boolean;
@@ -64,10 +80,12 @@ function companionsOf(
   const migrations = wasRefused ? [] : own.filter((each) => isImage(each) && runsFirst(each));
   const needsMigration = (each: Difference): boolean =>
     isImage(each) && migrations.some(({ after }) => tagOf(after) === tagOf(each.after));
+  const isRenamedWith = followsRename(own, ofCommit);
   return ofCommit.filter(
     (each) =>
       !isGuilty(each) &&
       (blocks.has(each.block) ||
+        isRenamedWith(each) ||
         probeEdits.has(editOf(each)) ||
         wholeTexts.has(textOf(each)) ||
         isReleasedWith(each) ||
