@@ -18,6 +18,7 @@ import {
   noted,
   valueOf,
 } from '../../rule-api.js';
+import { keepVolume } from './shared/deleted-claim.js';
 import { unboundClaims, type UnboundClaim } from './shared/unbound-pvcs.js';
 import { workloadName } from './shared/names.js';
 import { datedByAge, datedByPods } from './shared/severity.js';
@@ -69,13 +70,6 @@ function reasonOf(
       isFinal: true,
       title: 'Add the PersistentVolumeClaim, or correct `claimName`',
       text: 'It must be in the namespace of its pods.',
-    };
-  if (claim?.metadata.deletionTimestamp)
-    return {
-      summary: 'is being deleted',
-      isFinal: true,
-      title: 'Save its data before the PersistentVolumeClaim is deleted',
-      text: "It is deleted when its last pod stops. Set its volume's reclaim policy to `Retain` first, then create a new PersistentVolumeClaim for that volume.",
     };
   if (claim?.status?.phase === 'Lost')
     return {
@@ -169,6 +163,26 @@ async function awaitsFirstPod(
   };
 }
 
+function beingDeleted(context: RuleContext, unbound: UnboundClaim): Report | undefined {
+  const { ref, claim, waitingPods } = unbound;
+  const { deletionTimestamp } = claim?.metadata ?? {};
+  if (!claim || !deletionTimestamp) return undefined;
+  const effect = waitingPods ? `, so the pods of ${workloadName(waitingPods.tree.root)} cannot start` : '';
+  return {
+    key: keyOf(unbound),
+    since: deletionTimestamp,
+    severity: 'problem',
+    cause: `PersistentVolumeClaim ${code(ref.name)} is being deleted${effect}.`,
+    evidence: [
+      ...(waitingPods?.evidence ?? []),
+      noted(`${ref.kind} ${ref.name}, metadata.deletionTimestamp`, deletionTimestamp),
+    ],
+    fixes: keepVolume(context, claim),
+    problems: waitingPods && [waitingPods],
+    explains: ['sync.prune-needed', ...(waitingPods?.type === 'unscheduled' ? ['workload.unschedulable'] : [])],
+  };
+}
+
 function describe(
   context: RuleContext,
   [unbound, ...others]: [UnboundClaim, ...UnboundClaim[]],
@@ -216,8 +230,8 @@ function keyOf({ ref }: UnboundClaim): string {
 export const volumePending = defineRule({
   id: 'workload.volume-pending',
   meta: {
-    summary: 'A PersistentVolumeClaim is missing or Pending: its StorageClass does not exist, or provisioning fails.',
-    fix: 'Name a StorageClass that exists, or fix its provisioner.',
+    summary: 'A PersistentVolumeClaim is missing, being deleted, or Pending for lack of a StorageClass or a volume.',
+    fix: 'Name a StorageClass that exists, or fix its provisioner. For a deletion, the finding has the steps that keep the data.',
     seenAs: ['unbound immediate PersistentVolumeClaims', 'ProvisioningFailed'],
     stage: 'workload',
     rank: -7,
@@ -234,6 +248,7 @@ export const volumePending = defineRule({
       const name = names.find((each) => each === similar[0].claim?.spec?.storageClassName);
       const storageClass = name ? await context.cluster.get<StorageClass>({ ...STORAGE_CLASS, name }) : undefined;
       return (
+        beingDeleted(context, similar[0]) ??
         (await awaitsFirstPod(context, similar[0], storageClass && valueOf(storageClass))) ??
         describe(context, similar, storageClass)
       );

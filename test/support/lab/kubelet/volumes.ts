@@ -1,9 +1,9 @@
-import { STORAGE_CLASS, volume } from '../client/manifests.js';
+import { annotated, STORAGE_CLASS, volume } from '../client/manifests.js';
 import type { Kube } from '../kube.js';
 
 const PROVISIONER = 'lab.test/disks';
 
-/** Gives each claim of the default class a new volume, and deletes volumes whose claim is gone. Binding is real. */
+/** Gives each claim of the default class a new volume, and deletes it after its claim unless it is retained. Binding is real. */
 export async function provisionVolumes(
   kube: Kube,
   signal: AbortSignal,
@@ -23,12 +23,13 @@ export async function provisionVolumes(
       storageClassName: STORAGE_CLASS,
       accessModes: spec.accessModes,
       capacity: spec.resources.requests,
+      persistentVolumeReclaimPolicy: 'Delete',
       claimRef: { apiVersion: 'v1', kind: 'PersistentVolumeClaim', name, namespace, uid },
     });
-    kube.apply(disk).catch(report);
+    kube.apply(annotated(disk, { 'pv.kubernetes.io/provisioned-by': PROVISIONER })).catch(report);
   });
   void kube.watch({ kind: 'PersistentVolume' }, {}, signal, (disk, deleted) => {
-    const provisioned = disk.metadata.name === `pvc-${disk.spec.claimRef?.uid}`;
-    if (!deleted && provisioned && disk.status.phase === 'Released') kube.delete(disk).catch(report);
+    const mayGo = disk.spec.persistentVolumeReclaimPolicy === 'Delete';
+    if (!deleted && mayGo && disk.status.phase === 'Released') kube.delete(disk).catch(report);
   });
 }
