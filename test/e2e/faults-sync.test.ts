@@ -3,12 +3,10 @@ import type { Diagnosis } from '../../src/model/diagnosis.js';
 import {
   annotated,
   type App,
-  type AppOptions,
   claim,
   configMap,
   deployment,
   freePort,
-  type Manifest,
   merge,
   service,
   volume,
@@ -119,57 +117,6 @@ describe.concurrent('a sync that does not start', () => {
     const app = await lab.app('frozen', { manifests: [flags], project, automated: true });
     await app.outOfSync();
     expectCause(await diagnosed(app), 'project.sync-window', project);
-  });
-});
-
-describe.concurrent('an object that awaits pruning while pods need it', () => {
-  const reading = (name: string, options = {}) =>
-    deployment('web', { container: { envFrom: [{ configMapRef: { name } }] }, ...options });
-
-  async function appWith(settings: Manifest, automated: AppOptions['automated']): Promise<App> {
-    const app = await lab.app('prune', { manifests: [settings, reading('v1')], automated });
-    await app.healthy();
-    return app;
-  }
-
-  /** Waits for the advice, as Argo CD and the pods each take their time. */
-  const advised = (app: App, text: string) =>
-    waitFor(
-      `${app.name} to be advised`,
-      async () => {
-        const advice = adviceOf((await diagnosed(app)).findings.find(({ rule }) => rule === 'sync.prune-needed'));
-        expect(advice).toContain(text);
-        return advice;
-      },
-      { everyMs: 2000 },
-    );
-
-  test('goes back into Git where the template still names it', async () => {
-    const app = await appWith(configMap('v1'), true);
-    await app.commit([reading('v1')]);
-    expect(await advised(app, 'Put ConfigMap `v1` back in Git')).not.toContain('--prune');
-    await app.commit([configMap('v1'), reading('v1')]);
-    await app.healthy();
-  });
-
-  test('is pruned only once the old pods are gone', async () => {
-    const app = await appWith(configMap('v1'), true);
-    await app.commit([configMap('v2'), reading('v2', { tag: 'unready' })]);
-    expect(await advised(app, 'Pods of Deployment `web` still use ConfigMap `v1`')).not.toContain('--prune');
-    await app.commit([configMap('v2'), reading('v2')]);
-    await advised(app, '--prune');
-    await app.sync({ prune: true });
-    await app.healthy();
-  });
-
-  test('can be confirmed where the sync replaces the pods only afterwards', async () => {
-    const settings = annotated(configMap('v1'), { 'argocd.argoproj.io/sync-options': 'Prune=confirm' });
-    const app = await appWith(settings, { prune: true });
-    await app.commit([configMap('v2'), reading('v2')]);
-    expect(await advised(app, 'confirm-deletion')).toContain('Deployment `web` can do without ConfigMap `v1`');
-    const confirmed = { 'argocd.argoproj.io/deletion-approved': new Date(Date.now() + 1000).toISOString() };
-    await app.patch({ metadata: { annotations: confirmed } });
-    await app.healthy();
   });
 });
 

@@ -1,4 +1,4 @@
-import type { ResourceName, RuleContext } from '../../rule-api.js';
+import type { ManualFix, Report, ResourceName, RuleContext } from '../../rule-api.js';
 import {
   advise,
   argocdApp,
@@ -12,68 +12,96 @@ import {
   quoted,
   resourceKey,
 } from '../../rule-api.js';
+import { operationEvidence, terminateFix } from './shared/hooks.js';
+import { type PruneRisk, pruneRisks } from './shared/prune-risks.js';
 
-const NEEDED_BY_PODS = ['ConfigMap', 'Secret', 'ServiceAccount', 'PersistentVolumeClaim'];
-
-interface Use {
-  workload: ResourceName;
-  object: ResourceName;
-  /** `old-pods` are those of an unfinished rollout. An `unsynced` workload may no longer need it once it is applied. */
-  by: 'template' | 'old-pods' | 'unsynced';
+interface Names {
+  workloads: string;
+  objects: string;
 }
 
-/** Which of the workloads that stay could not start a pod after the prune. */
-async function usesOf(context: RuleContext, pruning: ResourceName[]): Promise<Use[]> {
-  if (!pruning.some(({ kind }) => NEEDED_BY_PODS.includes(kind ?? ''))) return [];
-  const going = pruning.map(resourceKey);
-  const unsynced = facts.objectsToApply(context.app).map(resourceKey);
-  const uses: Use[] = [];
-  for (const { root, pods, earlierPods } of await facts.everyWorkloadTree(context)) {
-    const workload = root.ref;
-    if (going.includes(resourceKey(workload))) continue;
-    // A Job or a Pod runs once, so it needs nothing after it has ended.
-    const template = ['Job', 'Pod'].includes(workload.kind) ? undefined : facts.podSpecOf(root.object);
-    const inTemplate = facts.requiredObjects(template, workload.namespace);
-    const inPods = [...pods, ...earlierPods]
-      .filter(facts.isPodActive)
-      .flatMap(({ spec }) => facts.requiredObjects(spec, workload.namespace));
-    for (const object of pruning) {
-      const isIt = (required: facts.RequiredObject): boolean => facts.isSameObject(object, required);
-      if (!inTemplate.some(isIt) && !inPods.some(isIt)) continue;
-      if (unsynced.includes(resourceKey(workload))) uses.push({ workload, object, by: 'unsynced' });
-      else uses.push({ workload, object, by: inTemplate.some(isIt) ? 'template' : 'old-pods' });
-    }
-  }
-  return uses;
-}
-
-function namesIn(uses: Use[], by: Use['by']): { workloads: string; objects: string } | undefined {
-  const own = uses.filter((use) => use.by === by);
-  const names = (part: 'workload' | 'object'): string =>
-    facts.namesOf(
-      distinctBy(
-        own.map((use) => use[part]),
-        resourceKey,
-      ),
-    );
-  return own.length > 0 ? { workloads: names('workload'), objects: names('object') } : undefined;
-}
-
-function insteadOfPruning(uses: Use[]) {
-  const needed = namesIn(uses, 'template');
-  if (needed)
-    return advise({
-      title: `Put ${needed.objects} back in Git`,
-      text: `Do not prune: no pod of ${needed.workloads} could start afterwards. If the removal was meant, remove the reference from the pod template first.`,
-    });
-  const old = namesIn(uses, 'old-pods');
-  return (
-    old &&
-    advise({
+/** The first that applies stands in place of the command to prune. */
+const INSTEAD: [PruneRisk['type'], (names: Names) => { title: string; text: string }][] = [
+  [
+    'needed',
+    ({ workloads, objects }) => ({
+      title: `Put ${objects} back in Git`,
+      text: `Do not prune: the pods of ${workloads} need it to start. If the removal was meant, first remove what refers to it.`,
+    }),
+  ],
+  [
+    'still-serves',
+    ({ workloads, objects }) => ({
       title: 'Do not prune yet',
-      text: `Pods of ${old.workloads} still use ${old.objects}, and could not start again after a prune. Diagnose again once they are gone.`,
-    })
-  );
+      text: `The pods of ${objects} still work, while those of ${workloads} are not all ready. Diagnose again once they are.`,
+    }),
+  ],
+  [
+    'on-delete',
+    ({ workloads, objects }) => ({
+      title: `Delete the pods of ${workloads}, one at a time`,
+      text: `They still use ${objects}, and with \`updateStrategy: OnDelete\` nothing replaces them. Do not prune before that.`,
+    }),
+  ],
+  [
+    'old-pods',
+    ({ workloads, objects }) => ({
+      title: 'Do not prune yet',
+      text: `Pods of ${workloads} still use ${objects}, and could not start again after a prune. Diagnose again once they are gone.`,
+    }),
+  ],
+];
+
+function namesIn(risks: PruneRisk[], type: PruneRisk['type']): Names | undefined {
+  const own = risks.filter((risk) => risk.type === type);
+  if (own.length === 0) return undefined;
+  const names = (objects: ResourceName[]): string => facts.namesOf(distinctBy(objects, resourceKey));
+  return {
+    workloads: names(own.map(({ workload }) => workload)),
+    objects: names(own.map(({ object }) => object)),
+  };
+}
+
+const TAKES_ALONG: Record<string, string> = {
+  PersistentVolumeClaim: 'The data of a PersistentVolumeClaim goes with it.',
+  Namespace: 'All that is in a namespace goes with it.',
+  CustomResourceDefinition: 'All objects of its kind go with a CustomResourceDefinition.',
+};
+
+async function fixFor(context: RuleContext, pruning: ResourceName[], mustConfirm: boolean): Promise<ManualFix> {
+  const { app } = context;
+  const risks = await pruneRisks(context, pruning);
+  for (const [type, advice] of INSTEAD) {
+    const names = namesIn(risks, type);
+    if (names) return advise(advice(names));
+  }
+  const unsynced = namesIn(risks, 'unsynced');
+  const isKept = automationOf(app)?.prune && facts.lastSyncIsCurrent(app) && !mustConfirm;
+  const sentences = [
+    unsynced && `First check that in Git, ${unsynced.workloads} can do without ${unsynced.objects}.`,
+    'Pruning deletes them for good.',
+    ...Object.entries(TAKES_ALONG).map(([kind, warning]) => pruning.some((each) => each.kind === kind) && warning),
+    isKept && 'Automated prune has skipped them, as it does with `Prune=false`.',
+    'If they should stay, put them back in Git. If another tool creates them, annotate them `argocd.argoproj.io/compare-options: IgnoreExtraneous`.',
+  ];
+  return advise({
+    title: 'Prune, if they should be gone',
+    text: sentences.filter(Boolean).join(' '),
+    command: mustConfirm
+      ? argocdApp(context, 'confirm-deletion')
+      : argocdApp(context, 'sync', '--prune', '--preview-changes'),
+  });
+}
+
+/** A sync keeps to its revision, so it would also prune what a later commit has put back. */
+function outdatedSync(context: RuleContext): Report {
+  return {
+    key: 'prune',
+    severity: 'waiting',
+    cause: 'The sync of an earlier revision waits for someone to confirm a prune, and holds up what Git has now.',
+    evidence: operationEvidence(context),
+    fixes: terminateFix(context, 'Do not confirm: that sync would also delete what is back in Git by now.'),
+  };
 }
 
 export const pruneNeeded = defineRule({
@@ -91,6 +119,7 @@ export const pruneNeeded = defineRule({
     const message = app.status?.operationState?.message;
     const pruning = facts.objectsToPrune(app);
     const mustConfirm = isOperationRunning(app) && /prun\w+ confirmation|requires? confirmation/i.test(message ?? '');
+    if (mustConfirm && !facts.lastSyncIsCurrent(app)) return [outdatedSync(context)];
     const isRefused = facts.hasFailedNow(app) && /requires? pruning/.test(message ?? '') && facts.isOutOfSync(app);
     const isAllThatDiffers =
       facts.isOutOfSync(app) &&
@@ -99,22 +128,6 @@ export const pruneNeeded = defineRule({
       facts.objectsToApply(app).length === 0;
     if (!mustConfirm && !isRefused && !isAllThatDiffers) return [];
     const names = facts.namesOf(pruning) || /confirmation of (\S+)/.exec(message ?? '')?.[1] || 'some objects';
-    const isKept = automationOf(app)?.prune && facts.lastSyncIsCurrent(app) && !mustConfirm;
-    const uses = await usesOf(context, pruning);
-    const unsynced = namesIn(uses, 'unsynced');
-    const advice = [
-      unsynced && `First check that in Git, ${unsynced.workloads} can do without ${unsynced.objects}.`,
-      'Pruning deletes them for good, a PersistentVolumeClaim with its data and a namespace with all that is in it.',
-      isKept && 'Automated prune has skipped them, as it does with `Prune=false`.',
-      'If they should stay, put them back in Git. If another tool creates them, annotate them `argocd.argoproj.io/compare-options: IgnoreExtraneous`.',
-    ];
-    const prune = advise({
-      title: 'Prune, if they should be gone',
-      text: advice.filter(Boolean).join(' '),
-      command: mustConfirm
-        ? argocdApp(context, 'confirm-deletion')
-        : argocdApp(context, 'sync', '--prune', '--preview-changes'),
-    });
     return [
       {
         key: 'prune',
@@ -126,7 +139,7 @@ export const pruneNeeded = defineRule({
           ...(mustConfirm || isRefused ? quoted(fieldOf(app, 'status.operationState.message'), message) : []),
           noted(fieldOf(app, 'status.resources'), `awaits pruning: ${facts.namesOf(pruning, 10) || names}`),
         ],
-        fixes: [insteadOfPruning(uses) ?? prune],
+        fixes: [await fixFor(context, pruning, mustConfirm)],
       },
     ];
   },

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { adviceOf, buttonsOf, examine, expectCause, expectNoFinding, operation } from '../../kit/index.js';
-import { ownedBy, pod, READY, replicaSet, resourceOf, workload } from '../../kit/objects.js';
+import { ownedBy, pod, READY, replicaSet, resourceOf, UNREADY, workload } from '../../kit/objects.js';
 import { entry, gone, outOfSync } from '../../kit/syncs.js';
 
 const kept = entry('flags', { status: 'Synced' });
@@ -55,7 +55,7 @@ describe('the advice depends on who needs the object', () => {
   ] as const)('a %s with %i pods whose template reads it', async ([kind, pods]) => {
     const advice = await adviceFor(workload(kind, 'web', { state: READY, pods, podSpec: reading('old') }));
     expect(advice).toContain('Put ConfigMap `old` back in Git');
-    expect(advice).toContain(`no pod of ${kind} \`web\` could start`);
+    expect(advice).toContain(`the pods of ${kind} \`web\` need it to start`);
     expect(advice).not.toContain('--prune');
   });
 
@@ -70,6 +70,38 @@ describe('the advice depends on who needs the object', () => {
     const advice = await adviceFor([...objects, earlier, old]);
     expect(advice).toContain('Pods of Deployment `web` still use ConfigMap `old`');
     expect(advice).not.toContain('--prune');
+  });
+
+  test.for([
+    ['its template', {}],
+    ['only its pods, from their ServiceAccount', { template: { spec: reading('new') } }],
+  ] as const)('a workload with a pull Secret in %s', async ([, spec]) => {
+    const podSpec = { ...reading('new'), imagePullSecrets: [{ name: 'registry' }] };
+    const objects = workload('Deployment', 'web', { state: READY, podSpec, spec });
+    const secret = entry('registry', { kind: 'Secret', requiresPruning: true });
+    const advice = await adviceFor(objects, {}, { resources: [secret, resourceOf(objects[0], { status: 'Synced' })] });
+    expect(advice).toContain('Put Secret `registry` back in Git');
+  });
+
+  test('the pods of a StatefulSet that nothing replaces', async () => {
+    const spec = { updateStrategy: { type: 'OnDelete' }, template: { spec: reading('new') } };
+    const advice = await adviceFor(workload('StatefulSet', 'db', { state: READY, podSpec: reading('old'), spec }));
+    expect(advice).toContain('Delete the pods of StatefulSet `db`, one at a time');
+    expect(advice).not.toContain('--prune');
+  });
+
+  test.for([
+    [UNREADY, false],
+    [READY, true],
+  ] as const)('the users of a renamed Deployment, until its successor is ready (%#)', async ([state, isGiven]) => {
+    const [old, next] = [workload('Deployment', 'web', { state: READY }), workload('Deployment', 'web-v2', { state })];
+    const resources = [
+      resourceOf(old[0], { status: 'OutOfSync', requiresPruning: true }),
+      resourceOf(next[0], { status: 'Synced' }),
+    ];
+    const advice = await adviceFor([...old, ...next], {}, { resources });
+    expect(advice.includes('--prune')).toBe(isGiven);
+    expect(advice.includes('The pods of Deployment `web` still work')).toBe(!isGiven);
   });
 
   test('a workload that the sync applies only after the confirmation', async () => {
@@ -89,4 +121,13 @@ describe('the advice depends on who needs the object', () => {
     expect(advice).toContain('--prune');
     expect(advice).not.toContain('`web`');
   });
+});
+
+test.for([
+  ['ConfigMap', false],
+  ['PersistentVolumeClaim', true],
+] as const)('the prune of a %s warns of lost data: %s', async ([kind, warns]) => {
+  const resources = [entry('old', { kind, requiresPruning: true }), kept];
+  const finding = expectCause(await examine(outOfSync({}, { resources })), 'sync.prune-needed');
+  expect(adviceOf(finding).includes('The data of')).toBe(warns);
 });
