@@ -5,7 +5,7 @@ import { Bot } from '../../test/support/bot.js';
 import type { Valkey } from '../../test/support/valkey.js';
 import { type Lab, waitFor } from '../../test/support/lab/index.js';
 import type { SlackStandIn } from '../../test/support/slack/index.js';
-import { askInSlack, peakMemory, runCli } from './processes.js';
+import { askInSlack, HEAP_LIMIT, peakMemory, runCli } from './processes.js';
 import { diagnoserFor, openRecorder } from './reads.js';
 import { note, progress, report } from './report.js';
 import { runbookFor } from './runbook.js';
@@ -29,6 +29,7 @@ export async function measureCommands(
   const env = {
     KUBECONFIG: account.kubeconfig,
     REDIS_URL: valkey.url,
+    NODE_OPTIONS: HEAP_LIMIT,
     SWEEP_SECONDS: '86400',
     // The backlog below must come from the webhooks alone.
     WATCH: 'false',

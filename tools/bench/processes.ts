@@ -6,6 +6,9 @@ import { type Bot, CLI } from '../../test/support/bot.js';
 import type { SlackStandIn } from '../../test/support/slack/index.js';
 import type { Fault } from './scenarios.js';
 
+/** What Node gives its heap in a container with the chart's limit of 512Mi. Without a limit, it collects garbage late. */
+export const HEAP_LIMIT = '--max-old-space-size=256';
+
 // Not `maxRSS`, which a child inherits from the process that started it.
 const REPORT_STATUS = `data:text/javascript,import { readFileSync } from 'node:fs';
   process.on('exit', () => console.error(readFileSync('/proc/self/status', 'utf8')));`;
