@@ -29,9 +29,10 @@ beforeAll(async () => {
 const mustConfirm = (manifest: Manifest) => annotated(manifest, { 'argocd.argoproj.io/sync-options': 'Prune=confirm' });
 const reading = (name: string, options = {}) =>
   deployment('web', { container: { envFrom: [{ configMapRef: { name } }] }, ...options });
-const MOUNTING = deployment('db', {
-  podSpec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] },
-});
+const mounting = (...claims: string[]) =>
+  deployment('db', {
+    podSpec: { volumes: claims.map((name) => ({ name, persistentVolumeClaim: { claimName: name } })) },
+  });
 
 async function healthyApp(manifests: Manifest[], automated: AppOptions['automated']): Promise<App> {
   const app = await lab.app('prune', { manifests, automated });
@@ -54,7 +55,8 @@ function advised(app: App, text: string): Promise<Finding> {
 }
 
 const shell = (command = 'false') => run('sh', ['-c', command], { env: lab.adminEnv() });
-const claimOf = ({ target }: App) => lab.kube.get({ kind: 'PersistentVolumeClaim', namespace: target, name: 'data' });
+const claimOf = ({ target }: App, name = 'data') =>
+  lab.kube.get({ kind: 'PersistentVolumeClaim', namespace: target, name });
 
 describe.concurrent('a ConfigMap', () => {
   test('goes back into Git where the template still names it', async () => {
@@ -88,9 +90,9 @@ describe.concurrent('a ConfigMap', () => {
 
 describe.concurrent('a mounted PersistentVolumeClaim', () => {
   test('that is back in Git is not confirmed away by the sync that still waits', async () => {
-    const manifests = [mustConfirm(claim('data')), MOUNTING];
+    const manifests = [mustConfirm(claim('data')), mounting('data')];
     const app = await healthyApp(manifests, { prune: true });
-    await app.commit([MOUNTING]);
+    await app.commit([mounting('data')]);
     await advised(app, 'Put PersistentVolumeClaim `data` back in Git');
     await app.commit(manifests);
     expect(adviceOf(await advised(app, 'terminate-op'))).not.toContain('confirm-deletion');
@@ -100,23 +102,31 @@ describe.concurrent('a mounted PersistentVolumeClaim', () => {
     expect((await diagnose(app)).verdict).toBe('healthy');
   });
 
-  test('that was pruned comes back with its volume', async () => {
-    const app = await healthyApp([claim('data'), MOUNTING], { prune: true });
-    const { volumeName } = (await claimOf(app)).spec;
-    await app.commit([MOUNTING]);
-    const [keep, inGit, free] = (await advised(app, `keep volume \`${volumeName}\``)).fixes as ManualFix[];
+  test('that was pruned comes back with its volume, and so does another of the same pod', async () => {
+    const names = ['data', 'journal'];
+    const app = await healthyApp([...names.map((name) => claim(name)), mounting(...names)], { prune: true });
+    const claims = () => Promise.all(names.map((name) => claimOf(app, name)));
+    const volumes = (await claims()).map(({ spec }) => spec.volumeName);
+    await app.commit([mounting(...names)]);
+    const [keep, inGit, free] = (await advised(app, 'First, keep volumes')).fixes as ManualFix[];
     expect((await diagnose(app)).findings).toHaveLength(1);
 
     await shell(keep?.command);
-    expect(inGit?.snippet).toContain(`volumeName: ${volumeName}`);
-    await app.commit([claim('data', { volumeName }), MOUNTING]);
+    const restored = names.map((name, index) => claim(name, { volumeName: volumes[index] }));
+    for (const { metadata, spec } of restored)
+      expect(inGit?.snippet).toContain(`# ${metadata.name}\nspec:\n  volumeName: ${spec.volumeName}`);
+    await app.commit([...restored, mounting(...names)]);
     await lab.kubectl('delete', 'pods', '--all', '--namespace', app.target);
-    const phase = async () => (await lab.kube.get({ kind: 'PersistentVolume', name: volumeName })).status.phase;
-    await waitFor('the volume to be Released', async () => (await phase()) === 'Released');
+    for (const name of volumes) {
+      const phase = async () => (await lab.kube.get({ kind: 'PersistentVolume', name })).status.phase;
+      await waitFor('the volume to be Released', async () => (await phase()) === 'Released');
+    }
     await shell(free?.command);
     await app.sync();
     await app.healthy();
-    expect(await claimOf(app)).toMatchObject({ spec: { volumeName }, status: { phase: 'Bound' } });
+    expect(await claims()).toMatchObject(
+      volumes.map((volumeName) => ({ spec: { volumeName }, status: { phase: 'Bound' } })),
+    );
   });
 });
 

@@ -18,7 +18,7 @@ import {
   noted,
   valueOf,
 } from '../../rule-api.js';
-import { keepVolume } from './shared/deleted-claim.js';
+import { deletedClaimsReport, isBeingDeleted } from './shared/deleted-claims.js';
 import { unboundClaims, type UnboundClaim } from './shared/unbound-pvcs.js';
 import { workloadName } from './shared/names.js';
 import { datedByAge, datedByPods } from './shared/severity.js';
@@ -163,26 +163,6 @@ async function awaitsFirstPod(
   };
 }
 
-function beingDeleted(context: RuleContext, unbound: UnboundClaim): Report | undefined {
-  const { ref, claim, waitingPods } = unbound;
-  const { deletionTimestamp } = claim?.metadata ?? {};
-  if (!claim || !deletionTimestamp) return undefined;
-  const effect = waitingPods ? `, so the pods of ${workloadName(waitingPods.tree.root)} cannot start` : '';
-  return {
-    key: keyOf(unbound),
-    since: deletionTimestamp,
-    severity: 'problem',
-    cause: `PersistentVolumeClaim ${code(ref.name)} is being deleted${effect}.`,
-    evidence: [
-      ...(waitingPods?.evidence ?? []),
-      noted(`${ref.kind} ${ref.name}, metadata.deletionTimestamp`, deletionTimestamp),
-    ],
-    fixes: keepVolume(context, claim),
-    problems: waitingPods && [waitingPods],
-    explains: ['sync.prune-needed', ...(waitingPods?.type === 'unscheduled' ? ['workload.unschedulable'] : [])],
-  };
-}
-
 function describe(
   context: RuleContext,
   [unbound, ...others]: [UnboundClaim, ...UnboundClaim[]],
@@ -237,8 +217,9 @@ export const volumePending = defineRule({
     rank: -7,
   },
   async check(context) {
-    const claims = await unboundClaims(context);
-    const own = await facts.exceptMissingDueToHook(context, claims, ({ ref }) => ref);
+    const claims = await facts.exceptMissingDueToHook(context, await unboundClaims(context), ({ ref }) => ref);
+    const deleted = claims.filter(isBeingDeleted);
+    const own = claims.filter((each) => !isBeingDeleted(each));
     const names = facts.withinReadLimit(
       context,
       'StorageClasses',
@@ -248,11 +229,11 @@ export const volumePending = defineRule({
       const name = names.find((each) => each === similar[0].claim?.spec?.storageClassName);
       const storageClass = name ? await context.cluster.get<StorageClass>({ ...STORAGE_CLASS, name }) : undefined;
       return (
-        beingDeleted(context, similar[0]) ??
         (await awaitsFirstPod(context, similar[0], storageClass && valueOf(storageClass))) ??
         describe(context, similar, storageClass)
       );
     });
-    return Promise.all(reports);
+    const ofDeleted = deleted[0] ? [deletedClaimsReport(context, keyOf(deleted[0]), deleted)] : [];
+    return [...ofDeleted, ...(await Promise.all(reports))];
   },
 });
