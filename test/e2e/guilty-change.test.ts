@@ -171,7 +171,8 @@ test.concurrent.for(Object.entries(INCIDENTS))(
     const revision = await app.commit({}, 'Follow the advice');
     if (fixes.some(({ text }) => text?.includes('delete that pod'))) {
       await app.until('synced', ({ status }) => status?.history?.at(-1)?.revision === revision);
-      await lab.kubectl('delete', 'pod', 'web-0', '--namespace', app.target);
+      // kubectl 1.34 can mistake the new pod of that name for the old one, and wait for ever.
+      await lab.kubectl('delete', 'pod', 'web-0', '--namespace', app.target, '--wait=false');
     }
     await Promise.all([app.healthy(), neighbour.refresh().then(() => neighbour.healthy())]);
     expect(
