@@ -134,8 +134,8 @@ describe.concurrent('a program fails', () => {
 
   test.for(Object.entries(FAILING))('a thread says why when %s', async ([, program], { expect }) => {
     const app = earlyApps.get(program) ?? (await inTurn(() => deploy(program)));
-    // One app's name can begin with another's.
-    const name = new RegExp(`${app.name}\\b`);
+    // In bold, as the title has it: a thread may also name other apps whose image has failed.
+    const name = `*${app.name}*`;
     const thread = await slack.waitForThread({ text: [name, program.rule, program.says] }, PATIENT);
     expect(slack.threads({ text: name })).toEqual([thread]);
   });
