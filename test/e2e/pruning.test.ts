@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import type { Diagnosis, Finding, ManualFix } from '../../src/model/diagnosis.js';
+import { healthyApp } from '../support/breakable-apps.js';
 import { diagnoseWithCli } from '../support/cli.js';
 import {
   type App,
@@ -34,11 +35,8 @@ const mounting = (...claims: string[]) =>
     podSpec: { volumes: claims.map((name) => ({ name, persistentVolumeClaim: { claimName: name } })) },
   });
 
-async function healthyApp(manifests: Manifest[], automated: AppOptions['automated']): Promise<App> {
-  const app = await lab.app('prune', { manifests, automated });
-  await app.healthy();
-  return app;
-}
+const deployed = (manifests: Manifest[], automated: AppOptions['automated']) =>
+  healthyApp(lab, 'prune', { manifests, automated });
 
 const diagnose = (app: App): Promise<Diagnosis> =>
   diagnoseWithCli([app.name, '--kubeconfig', kubeconfig, '--repo', app.repo.dir]);
@@ -60,7 +58,7 @@ const claimOf = ({ target }: App, name = 'data') =>
 
 describe.concurrent('a ConfigMap', () => {
   test('goes back into Git where the template still names it', async () => {
-    const app = await healthyApp([configMap('v1'), reading('v1')], true);
+    const app = await deployed([configMap('v1'), reading('v1')], true);
     await app.commit([reading('v1')]);
     expect(adviceOf(await advised(app, 'Put ConfigMap `v1` back in Git'))).not.toContain('--prune');
     await app.commit([configMap('v1'), reading('v1')]);
@@ -68,7 +66,7 @@ describe.concurrent('a ConfigMap', () => {
   });
 
   test('is pruned only once the old pods are gone', async () => {
-    const app = await healthyApp([configMap('v1'), reading('v1')], true);
+    const app = await deployed([configMap('v1'), reading('v1')], true);
     await app.commit([configMap('v2'), reading('v2', { tag: 'unready' })]);
     expect(adviceOf(await advised(app, 'Pods of Deployment `web` still use ConfigMap `v1`'))).not.toContain('--prune');
     await app.commit([configMap('v2'), reading('v2')]);
@@ -78,7 +76,7 @@ describe.concurrent('a ConfigMap', () => {
   });
 
   test('can be confirmed where the sync replaces the pods only afterwards', async () => {
-    const app = await healthyApp([mustConfirm(configMap('v1')), reading('v1')], { prune: true });
+    const app = await deployed([mustConfirm(configMap('v1')), reading('v1')], { prune: true });
     await app.commit([configMap('v2'), reading('v2')]);
     const advice = adviceOf(await advised(app, 'confirm-deletion'));
     expect(advice).toContain('Deployment `web` can do without ConfigMap `v1`');
@@ -91,7 +89,7 @@ describe.concurrent('a ConfigMap', () => {
 describe.concurrent('a mounted PersistentVolumeClaim', () => {
   test('that is back in Git is not confirmed away by the sync that still waits', async () => {
     const manifests = [mustConfirm(claim('data')), mounting('data')];
-    const app = await healthyApp(manifests, { prune: true });
+    const app = await deployed(manifests, { prune: true });
     await app.commit([mounting('data')]);
     await advised(app, 'Put PersistentVolumeClaim `data` back in Git');
     await app.commit(manifests);
@@ -104,7 +102,7 @@ describe.concurrent('a mounted PersistentVolumeClaim', () => {
 
   test('that was pruned comes back with its volume, and so does another of the same pod', async () => {
     const names = ['data', 'journal'];
-    const app = await healthyApp([...names.map((name) => claim(name)), mounting(...names)], { prune: true });
+    const app = await deployed([...names.map((name) => claim(name)), mounting(...names)], { prune: true });
     const claims = () => Promise.all(names.map((name) => claimOf(app, name)));
     const volumes = (await claims()).map(({ spec }) => spec.volumeName);
     await app.commit([mounting(...names)]);
@@ -131,7 +129,7 @@ describe.concurrent('a mounted PersistentVolumeClaim', () => {
 });
 
 test.concurrent('a Deployment is kept while its renamed successor fails, and the patch undoes the whole rename', async () => {
-  const app = await healthyApp([deployment('web'), service('web')], true);
+  const app = await deployed([deployment('web'), service('web')], true);
   await app.commit([deployment('web-v2', { tag: '2-missing' }), service('web', { selector: { app: 'web-v2' } })]);
   expect(adviceOf(await advised(app, 'The pods of Deployment `web` still work'))).not.toContain('--prune');
   const patchOf = async () => (await diagnose(app)).findings[0]?.fixes.find(({ patch }) => patch)?.patch;

@@ -9,7 +9,6 @@ import {
   fieldOf,
   isOperationRunning,
   noted,
-  quoted,
   resourceKey,
 } from '../../rule-api.js';
 import { operationEvidence, terminateFix } from './shared/hooks.js';
@@ -136,7 +135,7 @@ export const pruneNeeded = defineRule({
           ? `The sync waits for someone to confirm that it may prune ${names}.`
           : `The app is OutOfSync only because of objects that are gone from Git and have not been pruned: ${names}.`,
         evidence: [
-          ...(mustConfirm || isRefused ? quoted(fieldOf(app, 'status.operationState.message'), message) : []),
+          ...(mustConfirm || isRefused ? operationEvidence(context) : []),
           noted(fieldOf(app, 'status.resources'), `awaits pruning: ${facts.namesOf(pruning, 10) || names}`),
         ],
         fixes: [await fixFor(context, pruning, mustConfirm)],
